@@ -1,9 +1,11 @@
 //! Atomic writes: a temporary file is renamed into place, so a reader sees all of it or none.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
+use std::io::{self, BufWriter, ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::Duration;
 
 use serde::Serialize;
 use tempfile::NamedTempFile;
@@ -46,7 +48,7 @@ fn new_temp_file(folder: &Path) -> io::Result<NamedTempFile> {
     tempfile::Builder::new().prefix(TEMP_PREFIX).make_in(folder, |path| {
         let file = create_in_use(path)?;
         // A clean-up may have removed it before it was marked. `tempfile` then tries again.
-        if path.exists() { Ok(file) } else { Err(io::ErrorKind::AlreadyExists.into()) }
+        if path.exists() { Ok(file) } else { Err(ErrorKind::AlreadyExists.into()) }
     })
 }
 
@@ -89,10 +91,23 @@ pub fn write_via<T>(
     open_temp_files().retain(|open| open != temp_file.path());
 
     let value = filled?;
-    // Unlike `persist`, this replaces a file that a reader on Windows has open.
-    fs::rename(temp_file.path(), path).cannot("write", path)?;
+    rename(temp_file.path(), path).cannot("write", path)?;
     temp_file.disable_cleanup(true);
     Ok(value)
+}
+
+/// Unlike `tempfile`'s `persist`, `fs::rename` replaces a file that is open on Windows, but not on
+/// every file system. So there a reader, or another writer of the file, gets two seconds to finish.
+fn rename(from: &Path, to: &Path) -> io::Result<()> {
+    let mut pauses = (0..11).map(|doublings| Duration::from_millis(1 << doublings));
+    loop {
+        let outcome = fs::rename(from, to);
+        let is_denied = matches!(&outcome, Err(why) if why.kind() == ErrorKind::PermissionDenied);
+        match pauses.next() {
+            Some(pause) if cfg!(windows) && is_denied => thread::sleep(pause),
+            _ => return outcome,
+        }
+    }
 }
 
 fn fill_and_sync<T>(
@@ -176,6 +191,24 @@ mod tests {
         assert!(failed.is_err());
         assert_eq!(fs::read_to_string(&path).unwrap(), "old");
         assert_eq!(entries(folder.path()), [path]);
+    }
+
+    #[test]
+    fn a_file_that_a_reader_has_open_for_a_moment_is_replaced() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().join("file");
+        write(&path, "old").unwrap();
+
+        let reader = File::open(&path).unwrap();
+        let close_soon = |out: &mut dyn Write| {
+            thread::spawn(|| {
+                thread::sleep(Duration::from_millis(200));
+                drop(reader);
+            });
+            Ok(out.write_all(b"new")?)
+        };
+        write_with(&path, close_soon).unwrap();
+        assert_eq!(fs::read_to_string(&path).unwrap(), "new");
     }
 
     #[test]
