@@ -146,7 +146,7 @@ fn linfa_fits_a_weak_signal_and_newton_the_strong_one_on_which_linfa_hangs() {
 #[test]
 fn linfa_is_not_given_classes_that_one_column_separates() {
     let rows = Vec::from_iter((0..40).map(|nth| vec![f64::from(nth % 2); 2]));
-    let model = Problem::of_rows(&rows).fit(json!({ "kind": "logistic" }));
+    let model = fit_rows(json!({ "kind": "logistic" }), &rows);
     assert_eq!(model.fitted_by.as_deref(), Some("fliplab"));
 }
 
